@@ -1,9 +1,9 @@
 """Making or changing a profile, with its exact command and preflight in view."""
 
-import os
 import re
 import shlex
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, ClassVar, Literal
 
 from textual.app import App
@@ -140,10 +140,15 @@ class ProfileForm(Form[Named]):
             found = [path for path in found if path.endswith("/")]
         self._checked = None
         self.say("  ".join(found[:40]) or f"No path on {self._target.name} starts like that.")
-        common = os.path.commonprefix(found)  # noqa: RUF071 (letter by letter is the point)
+        common = _common_start(found)
         if len(common) > len(word) and field.value == before:
             field.value = head + (common if key == "cwd" else _as_word(common, key, first=not head))
             field.action_end()
+
+
+def _common_start(paths: list[str]) -> str:
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*paths, strict=False))
+    return "".join(letters[0] for letters in columns)
 
 
 async def new_profile(app: App[Any], engine: Engine, target: str, purpose: Purpose) -> Named | None:
