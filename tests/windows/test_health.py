@@ -89,7 +89,7 @@ def test_what_windows_lacks_is_refused_by_name(pc, profdeck, ncu):
 @pytest.mark.parametrize("key", UNAVAILABLE)
 def test_keys_without_a_meaning_are_refused(key):
     with pytest.raises(InputError, match=f"`{key}` is not available"):
-        require_available(replace(Profile(), **{key: 1}))
+        require_available(replace(Profile(), **{key: 1}), PC)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_a_cut_or_damaged_header_names_no_machine(noise, length):
 
 
 def test_the_program_is_named_as_windows_would():
-    profile = with_program(Profile(command=("cmd", "/c")), "C:/Windows/System32/cmd.exe")
+    profile = with_program(Profile(command=("cmd", "/c")), "C:/Windows/System32/cmd.exe", PC)
     assert profile.command == (r"C:\Windows\System32\cmd.exe", "/c")
 
 

@@ -12,7 +12,7 @@ from profdeck.engine.uploading import changed_files, send
 from profdeck.health.deploy_builds import Build, find_builds, matching
 from profdeck.health.deploy_layout import Layout, layout_of
 from profdeck.model import units
-from profdeck.model.errors import InputError, ProfdeckError
+from profdeck.model.errors import ProfdeckError
 from profdeck.model.facts import Facts, Tool
 from profdeck.model.finding import Finding
 from profdeck.model.profile import ToolName
@@ -53,11 +53,6 @@ async def deploy(target: Target, source: Path, tool: ToolName | None = None) -> 
     """Copy the build of `tool` that fits the target; without a `tool`, that of each."""
     builds = await asyncio.to_thread(find_builds, source, tool)
     facts = await target.facts(refresh=True)
-    if facts.platform == "windows":
-        raise InputError(
-            "`profdeck deploy` is not available on a Windows target.",
-            "Run NVIDIA's installer for Nsight Systems or Nsight Compute there.",
-        )
     copies = [await _plan(target, build, facts) for build in matching(builds, facts)]
     _check_space(sum(copy.size for copy in copies), facts)
     for copy in copies:

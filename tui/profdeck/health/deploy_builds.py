@@ -121,6 +121,11 @@ def _editions(tool: ToolName, facts: Facts) -> tuple[Edition | None, ...]:
 
 def _refusal(builds: Sequence[Build], facts: Facts) -> ProfdeckError:
     products = " or ".join(dict.fromkeys(PRODUCTS[build.tool] for build in builds))
+    if facts.platform == "windows":
+        return InputError(
+            "`profdeck deploy` is not available on a Windows target.",
+            "Run NVIDIA's installer for Nsight Systems or Nsight Compute there.",
+        )
     if facts.system != "Linux":
         return ProfdeckError(
             f"deploy copies only to Linux, and the target runs {facts.system or 'another system'}.",

@@ -4,6 +4,7 @@ import ntpath
 from dataclasses import replace
 
 from profdeck.model.errors import InputError
+from profdeck.model.facts import Facts
 from profdeck.model.profile import Profile
 
 LOCATIONS = {
@@ -29,7 +30,9 @@ UNAVAILABLE = {
 """Each key, and what to do in its place."""
 
 
-def require_available(profile: Profile) -> None:
+def require_available(profile: Profile, facts: Facts) -> None:
+    if facts.platform != "windows":
+        return
     for key, instead in UNAVAILABLE.items():
         if getattr(profile, key):
             raise InputError(f"`{key}` is not available on a Windows target.", instead)
@@ -39,8 +42,10 @@ def require_available(profile: Profile) -> None:
         )
 
 
-def with_program(profile: Profile, path: str) -> Profile:
+def with_program(profile: Profile, path: str | None, facts: Facts) -> Profile:
     """Name the program in full, since a profiler may not add `.exe`, and with backslashes, since
     cmd takes a slash in its own name for an option."""
+    if facts.platform != "windows" or not path:
+        return profile
     native = ntpath.normpath(path) if ntpath.splitdrive(path)[0] else path
     return replace(profile, command=(native, *profile.command[1:]))

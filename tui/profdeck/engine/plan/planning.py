@@ -101,9 +101,8 @@ async def plan(
     profile, checked = await _preflight(target, profile, choice, facts, runs_as, prompter)
     problems = in_view_of_pending_steps(checked.findings, requested, uploaded=uploads)
     problems += services.attach_notes(requested, profile, facts)
-    launched = profile
-    if facts.platform == "windows" and checked.program and checked.program_sha256:
-        launched = windows.with_program(profile, checked.program)
+    readable_program = checked.program if checked.program_sha256 else None
+    launched = windows.with_program(profile, readable_program, facts)
 
     run_dir, by_hand_dir = f"{runs_directory(facts)}/{run_id}", f"{facts.workdir}/by-hand/{run_id}"
     by_hand = _invocation(launched, choice, runs_as, by_hand_dir)
@@ -153,8 +152,7 @@ async def _made_concrete(
 ) -> tuple[Profile, Facts]:
     """The profile with all that only the target knows, and the facts of the user it runs as."""
     runs_as = facts
-    if facts.platform == "windows":
-        windows.require_available(profile)
+    windows.require_available(profile, facts)
     if profile.unit:
         profile, runs_as = await services.resolve(target, profile, facts, run_id, asker)
     if profile.command and profile.command[0].startswith("~/"):
