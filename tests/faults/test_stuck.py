@@ -49,6 +49,7 @@ async def test_the_tree_then_a_child_left_behind_then_a_stall(board, make_client
     assert_nothing_left(board)
 
 
+@pytest.mark.slow
 async def test_a_stop_ends_a_profiler_that_has_hung_and_saves_its_capture(gates, make_client):
     client = make_client(gates.board.settings)
     capture = client.capture(**PROFILE)
