@@ -11,7 +11,7 @@ from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
-from profdeck.config.settings import TargetSettings
+from profdeck.config.settings import LOCAL, TargetSettings
 from profdeck.model.errors import ProfdeckError
 from profdeck.model.text import plain
 
@@ -40,7 +40,7 @@ async def copy_through_tmux(text: str) -> None:
 
 
 def shell_command(settings: TargetSettings) -> list[str]:
-    if settings.is_local:
+    if settings.host == LOCAL:
         return [os.environ.get("SHELL") or "sh"]
     known_hosts = settings.known_hosts and f'UserKnownHostsFile="{settings.known_hosts}"'
     options = {"-l": settings.user, "-p": settings.port, "-i": settings.identity, "-o": known_hosts}
