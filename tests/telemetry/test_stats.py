@@ -134,3 +134,9 @@ def test_a_local_jetson_adds_tegrastats_to_psutil(profdeck, tmp_path):
     assert {"psutil", "tegrastats"} <= set(sample["sources"])
     assert (sample["ram_used_mb"], sample["power_mw"]) == (3100, 8000)
     assert sample["processes"]
+
+
+def test_the_disk_is_that_of_a_work_folder_below_the_home(make_board, profdeck):
+    make_board(tmpfs={"~/ssd": "7m"})
+    profdeck.add_target("board", workdir="~/ssd")
+    assert profdeck("stats", "board", "-n1", "--json", *QUICK).json["disk_total_mb"] == 7

@@ -6,7 +6,7 @@
 #   interval, interval_ms   the time between frames
 #   scan_every              the number of intervals between scans of the processes
 #   processes               1 to list processes in those scans
-#   disk                    a folder on the disk to watch; the home folder if empty
+#   disk                    a folder on the disk to watch, which may start with ~; else the home
 #   run_id                  the run that is being recorded, if any
 #   run_pid, run_unit       the process or service that this run attached to, if any
 #   clock, frames           the text of clock.sh and of frames.awk
@@ -97,6 +97,7 @@ has awk || {
     echo 'awk: not found' >&2
     exit 127
 }
+case $disk in \~/*) disk=$HOME/${disk#??} ;; esac
 [ -d "$disk" ] || disk=${HOME:-/}
 careful=
 find_sensors
