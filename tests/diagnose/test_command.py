@@ -59,3 +59,20 @@ def test_a_packed_log_is_not_called_healthy(profdeck, tmp_path):
     (tmp_path / "log.gz").write_bytes(gzip.compress(b"==ERROR== LaunchFailed\n" * 99))
     explained = profdeck("explain", tmp_path / "log.gz")
     assert (explained.status, "is an archive" in explained.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "2026-01-01T10:00:00.1234567Z ",
+        "2026-01-01 10:00:00,123 ",
+        "[10:00:00] ",
+        "Jan  1 10:00:00 ",
+        "Jan 01 10:00:00 orin nsys[812]: ",
+        "2026-01-01T10:00:00+01:00 orin nsys[812]: ",
+    ],
+)
+def test_a_timestamp_does_not_hide_a_message(profdeck, stamp):
+    log = f"{stamp}Collecting data...\n{stamp}FATAL ERROR: No space left on device\n"
+    (found,) = profdeck("explain", "-", "--json", input=log).json["findings"]
+    assert (found["cause"], found["line"]) == ("disk-full", 2)

@@ -16,6 +16,13 @@ _ESCAPE_SEQUENCE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*\x07
 _HTML_ENTITY = re.compile(rb"&(?:quot|apos|lt|gt|#39|#x27);")
 _ADVICE = re.compile(rb"If you (?:see|get|encounter) [^\n]*")
 _QUOTE_PREFIX = re.compile(rb"\n(?:> ?)+")
+_TIMESTAMP = re.compile(
+    rb"""\n\[?(?: \d{4}-\d\d-\d\d[T ] | [A-Z][a-z]{2}\ [ \d]\d\ )?
+    \d\d:\d\d:\d\d (?:[.,]\d{1,9})? (?: Z | [+-]\d\d:?\d\d )? \]?[ ]
+    (?: [\w.-]{1,64}\ [\w.@-]{1,64}\[\d{1,9}\]:\ )?  # The journal's host and process.
+    """,
+    re.VERBOSE,
+)
 
 
 def passages(stream: BinaryIO) -> Iterator[Passage]:
@@ -45,9 +52,9 @@ def _line_edge(text: bytes, before: int) -> int:
 
 
 def _cleaned(text: bytes) -> bytes:
-    """Without what terminals, forums and mail add, or advice on errors that have not happened.
+    """Without what terminals, loggers, forums and mail add, or advice on other errors.
 
     It gains a line feed at its start.
     """
     text = _HTML_ENTITY.sub(b" ", _ESCAPE_SEQUENCE.sub(b"", text.replace(b"\r\n", b"\n")))
-    return _QUOTE_PREFIX.sub(b"\n", b"\n" + _ADVICE.sub(b"", text))
+    return _TIMESTAMP.sub(b"\n", _QUOTE_PREFIX.sub(b"\n", b"\n" + _ADVICE.sub(b"", text)))
