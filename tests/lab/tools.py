@@ -29,7 +29,7 @@ _FETCH = "run `python -m tests.lab.fetch`, which needs micromamba, mamba or cond
 
 
 def missing(reason):
-    """Skip the test. In CI fail it, so that a green run has tested everything."""
+    """Skip the test. In CI fail it, so that a missing tool cannot pass unnoticed."""
     if os.environ.get("CI") == "true":
         pytest.fail(f"{reason} (CI=true does not allow a skip)", pytrace=False)
     pytest.skip(reason)

@@ -40,7 +40,7 @@ class TelemetryPane(Pane):
     name = "telemetry"
     help = (
         "The newest value is at the right of each graph. A value that stopped coming is marked "
-        "stale. Zoom for every core, sensor, rail, engine and process."
+        "stale. Zoom for every core, sensor, rail and engine, and the busiest processes."
     )
 
     def title(self) -> str:
