@@ -1,1 +1,1 @@
-"""Frozen values that the layers share, and the pure helpers that go with them."""
+"""Frozen values and small helpers that the layers share."""

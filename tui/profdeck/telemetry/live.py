@@ -11,6 +11,7 @@ from profdeck.model.errors import ProfdeckError
 from profdeck.model.run import timestamp
 from profdeck.model.sample import Sample
 from profdeck.model.text import plain
+from profdeck.model.waiting import wait_for
 from profdeck.telemetry import tegrastats
 from profdeck.telemetry.decoder import Decoder
 from profdeck.telemetry.sampler import SAMPLER, parameters
@@ -75,14 +76,14 @@ async def _samples(channel: Channel, interval: float) -> AsyncGenerator[Sample, 
 
 async def _read(channel: Channel, deadline: float) -> bytes:
     try:
-        return await asyncio.wait_for(channel.read(), deadline - time.monotonic())
+        return await wait_for(channel.read(), deadline - time.monotonic())
     except asyncio.TimeoutError:
         return b""
 
 
 async def _failure(channel: Channel) -> ProfdeckError:
     try:
-        evidence = plain((await asyncio.wait_for(channel.finish(), 2)).stderr)[-500:].strip()
+        evidence = plain((await wait_for(channel.finish(), 2)).stderr)[-500:].strip()
     except asyncio.TimeoutError:
         evidence = "It does not answer."
     return ProfdeckError(

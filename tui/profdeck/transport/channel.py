@@ -5,6 +5,7 @@ import contextlib
 from abc import ABC, abstractmethod
 
 from profdeck.model.errors import ProfdeckError, UnreachableError
+from profdeck.model.waiting import wait_for
 from profdeck.transport.base import Completed
 
 LINE_LIMIT = 1 << 20
@@ -79,7 +80,7 @@ class ProcessChannel(ABC):
         try:
             self.close_input()
             with contextlib.suppress(asyncio.TimeoutError, UnreachableError):
-                await asyncio.wait_for(self._exit_status(), _GRACE_SECONDS)
+                await wait_for(self._exit_status(), _GRACE_SECONDS)
         finally:
             self._collector.cancel()
             self._release()

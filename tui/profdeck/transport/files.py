@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from profdeck.model.errors import ProfdeckError
 from profdeck.model.text import plain
+from profdeck.model.waiting import wait_for
 
 T = TypeVar("T")
 
@@ -35,7 +36,7 @@ def local_errors(path: Path) -> Iterator[None]:
 async def unless_stalled(step: Awaitable[T]) -> T:
     """Wait for one step of a transfer. A disk can hang while the link stays up."""
     try:
-        return await asyncio.wait_for(step, STALL_SECONDS)
+        return await wait_for(step, STALL_SECONDS)
     except asyncio.TimeoutError:
         raise ProfdeckError(
             f"A file transfer made no progress for {STALL_SECONDS} s.",

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from profdeck.model.errors import ProfdeckError
 from profdeck.model.text import plain
+from profdeck.model.waiting import wait_for
 from profdeck.transport.base import Channel, Completed
 
 START_SECONDS = 30
@@ -17,7 +18,7 @@ async def skip_to(marker: str, channel: Channel, script: bytes) -> Channel:
     # Sent while reading: a login that prints much would otherwise never come to read.
     sending = asyncio.ensure_future(channel.write(script))
     try:
-        await asyncio.wait_for(_read_to(marker.encode(), channel), START_SECONDS)
+        await wait_for(_read_to(marker.encode(), channel), START_SECONDS)
     except asyncio.TimeoutError:
         raise _no_shell(f"within {START_SECONDS} s") from None
     finally:

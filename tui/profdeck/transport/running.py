@@ -3,6 +3,7 @@
 import asyncio
 
 from profdeck.model.errors import ProfdeckError
+from profdeck.model.waiting import wait_for
 from profdeck.transport.base import Completed, Parameters, Script, Shell
 
 
@@ -14,7 +15,7 @@ async def run_to_end(
             return await channel.finish()
 
     try:
-        return await asyncio.wait_for(to_the_end(), timeout)
+        return await wait_for(to_the_end(), timeout)
     except asyncio.TimeoutError:
         raise ProfdeckError(
             f"The target did not finish {script.name}{shell.suffix} within {timeout:g} s.",

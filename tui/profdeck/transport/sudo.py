@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from profdeck.model.errors import ProfdeckError
 from profdeck.model.text import plain
+from profdeck.model.waiting import wait_for
 from profdeck.transport.base import Channel, Prompter, Transport
 from profdeck.transport.wrapper import Wrapper
 
@@ -105,7 +106,7 @@ class SudoTransport(Wrapper):
         command = ["sh", "-c", _SWAP, "sh", "sudo", *options, "--", *as_root]
         async with self._inner.spawn(command) as channel:
             try:
-                await asyncio.wait_for(_answer(channel, prompt, ready, password), _ANSWER_SECONDS)
+                await wait_for(_answer(channel, prompt, ready, password), _ANSWER_SECONDS)
             except asyncio.TimeoutError:
                 raise ProfdeckError(
                     f"sudo did not answer within {_ANSWER_SECONDS} s.",

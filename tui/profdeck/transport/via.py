@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from profdeck.model.errors import InputError, ProfdeckError, UnreachableError
 from profdeck.model.text import plain
+from profdeck.model.waiting import wait_for
 from profdeck.transport.base import Channel, Completed, Transport
 from profdeck.transport.wrapper import Wrapper
 
@@ -43,7 +44,7 @@ class ViaTransport(Wrapper):
         command = ["sh", "-c", _OUTSIDE, "sh", *self._via, "sh", "-c", _INSIDE, marker, *argv]
         async with self.host.spawn(command) as channel:
             try:
-                await asyncio.wait_for(self._greet(channel, marker), _ANSWER_SECONDS)
+                await wait_for(self._greet(channel, marker), _ANSWER_SECONDS)
             except asyncio.TimeoutError:
                 raise self._shut_out(
                     f"It did not answer within {_ANSWER_SECONDS} s.",

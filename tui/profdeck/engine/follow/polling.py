@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from profdeck.engine import SCRIPTS
 from profdeck.engine.remote import IDENTITY
 from profdeck.model.errors import ProfdeckError, UnreachableError
+from profdeck.model.waiting import wait_for
 from profdeck.transport.base import Channel, Script, Shell
 
 CHUNK = 1 << 20
@@ -43,7 +44,7 @@ class Poller:
         words = [*map(str, offsets), "scan" if scan else "-"]
         await self._channel.write(" ".join(words).encode() + b"\n")
         try:
-            return await asyncio.wait_for(self._answer(), _ANSWER_SECONDS)
+            return await wait_for(self._answer(), _ANSWER_SECONDS)
         except asyncio.TimeoutError:
             raise _broken_off() from None
 

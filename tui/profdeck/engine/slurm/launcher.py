@@ -21,6 +21,7 @@ from profdeck.engine.slurm.tasks import SIGNAL_SCRIPT
 from profdeck.model.errors import ProfdeckError, UnreachableError
 from profdeck.model.run import Run, SlurmJob
 from profdeck.model.text import plain
+from profdeck.model.waiting import wait_for
 from profdeck.transport.base import Channel, Script
 
 WARNING_SECONDS = 60
@@ -113,7 +114,7 @@ def _place(run: Run) -> dict[str, str]:
 async def _look(channel: Channel, known: SlurmJob) -> tuple[str, SlurmJob]:
     await channel.write(b"\n")
     try:
-        line = await asyncio.wait_for(channel.read_line(), _SLURM_SECONDS)
+        line = await wait_for(channel.read_line(), _SLURM_SECONDS)
     except asyncio.TimeoutError:
         line = b""
     return read_status(line, known)

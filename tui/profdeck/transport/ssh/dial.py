@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from profdeck.model.text import plain
+from profdeck.model.waiting import wait_for
 from profdeck.transport.ssh.route import Hop
 from profdeck.transport.ssh_config import user_shell
 
@@ -23,7 +24,7 @@ async def dial(hop: Hop) -> socket.socket:
     for family, *_, address in others:
         with contextlib.suppress(OSError, asyncio.TimeoutError):
             share = hop.timeout / (len(others) + 1)
-            return await asyncio.wait_for(_connect(family, address), share)
+            return await wait_for(_connect(family, address), share)
     return await _connect(last[0], last[-1])
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import asyncssh
 from asyncssh import SSHCertificate, SSHKey, SSHKeyPair
 
+from profdeck.model.waiting import wait_for
 from profdeck.transport.ssh.questions import Questions
 from profdeck.transport.ssh.route import Hop
 from profdeck.transport.ssh.turns import turn
@@ -54,7 +55,7 @@ class Keyring:
         # A stale SSH_AUTH_SOCK is everyday life in tmux, and no reason to stop.
         with contextlib.suppress(ValueError, OSError, asyncio.TimeoutError):
             if self._agent:
-                return await asyncio.wait_for(self._agent.get_keys(), _AGENT_SECONDS)
+                return await wait_for(self._agent.get_keys(), _AGENT_SECONDS)
         return []
 
     async def _pairs(

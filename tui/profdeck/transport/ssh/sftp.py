@@ -13,6 +13,7 @@ from typing import BinaryIO, TypeVar
 import asyncssh
 
 from profdeck.model.errors import ProfdeckError
+from profdeck.model.waiting import wait_for
 from profdeck.transport.base import OnBytes
 from profdeck.transport.files import (
     local_errors,
@@ -40,7 +41,7 @@ async def is_offered(connection: asyncssh.SSHClientConnection) -> bool:
         return False
     try:
         await channel.write(_HEADER.pack(5, _INIT) + (3).to_bytes(4, "big"))
-        reply = await asyncio.wait_for(channel.read_exactly(_HEADER.size), _PROBE_SECONDS)
+        reply = await wait_for(channel.read_exactly(_HEADER.size), _PROBE_SECONDS)
     except asyncio.TimeoutError:
         return False
     finally:
@@ -115,7 +116,7 @@ async def upload(
                 await unless_stalled(sftp.posix_rename(partial, remote))
             except BaseException:
                 with contextlib.suppress(asyncssh.Error, OSError, asyncio.TimeoutError):
-                    await asyncio.wait_for(sftp.remove(partial), 2)
+                    await wait_for(sftp.remove(partial), 2)
                 raise
 
 
