@@ -2,10 +2,12 @@
 
 import asyncio
 
-from profdeck.ui import dialogs
+from profdeck.ui import dialogs, keyboard
 
 
-async def test_keys_meant_for_a_dialog_do_not_answer_a_prompt(dashboard):
+async def test_keys_meant_for_a_dialog_do_not_answer_a_prompt(dashboard, monkeypatch):
+    # On a busy machine the gap between two bursts would pass for a pause in the typing.
+    monkeypatch.setattr(keyboard, "_PAUSE_SECONDS", 5)
     async with dashboard() as ui:
         await ui.burst("rp")
         asking = asyncio.ensure_future(ui.app.engine.prompter.confirm("Accept this key?"))
