@@ -11,7 +11,7 @@ from profdeck.transport.ssh.known_hosts import read_entries
 from tests.lab.board import make_key
 from tests.lab.result import execute
 from tests.lab.tools import require
-from tests.transport.support import User, ssh_gets_in, who
+from tests.transport.support import User, run, ssh_gets_in, who
 
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIGJJDpEc1bYUk0ZCu8jVxGDR5qLrhBUaN2Fk8nSrMPGH"
 
@@ -85,6 +85,12 @@ async def test_a_host_with_several_keys_shows_the_one_on_record(make_board, conn
     assert await who(connect(board.settings)) == board.user
 
 
+async def test_the_key_is_judged_again_when_the_session_keys_are_renewed(make_board, connect):
+    board = make_board(sshd_config="RekeyLimit 16K")
+    result = await run(await connect(board.settings).shell(), "seq 100000")
+    assert result.text.split()[-1] == "100000"
+
+
 @pytest.fixture
 def certified(make_board, tmp_path):
     """A board whose one key has a certificate for its address and for the name `orin`."""
@@ -103,7 +109,9 @@ RECORDS = [
     ("127.0.0.1 {key}", "", None),
     ("127.0.0.1 {other}", "", "is not known"),
     ("127.0.0.1 {key}{name} {other}", "HostKeyAlgorithms -*cert*", "has changed"),
+    ("{name} {ecdsa}", "", "has changed"),
     ("@cert-authority * {ca}", "", None),
+    ("@cert-authority * {ca}", "CASignatureAlgorithms -ssh-ed25519", "is not known"),
     ("@cert-authority 127.0.0.* {ca}", "", None),
     ("@cert-authority * {other}", "", "is not known"),
     ("@cert-authority * {other}{name} {key}", "", None),
@@ -131,7 +139,8 @@ async def test_a_host_is_let_through_exactly_when_ssh_does(
     certified, connect, write_config, tmp_path
 ):
     board = certified
-    words = {key: (tmp_path / f"{key}.pub").read_text() for key in ("key", "ca", "other")}
+    keygen("-t", "ecdsa", "-N", "", "-f", tmp_path / "ecdsa")
+    words = {key: (tmp_path / f"{key}.pub").read_text() for key in ("key", "ca", "other", "ecdsa")}
     for key in words:
         keygen("-k", "-f", tmp_path / f"{key}.krl", tmp_path / f"{key}.pub")
     (tmp_path / "junk").write_text("# revoked\nssh-ed25519 AAAA\n")

@@ -14,7 +14,7 @@ from tests.lab.board import make_key
 from tests.lab.result import execute
 from tests.lab.tools import require
 from tests.lab.wait import wait_until
-from tests.transport.support import User, who
+from tests.transport.support import User, ssh_gets_in, who
 
 METHODS = pytest.mark.parametrize("auth", ["password", "keyboard-interactive"])
 
@@ -135,6 +135,30 @@ async def test_a_slow_login_is_not_held_to_the_time_for_connecting(
     monkeypatch.setattr(questions, "LOGIN_SECONDS", 0.01)
     with pytest.raises(UnreachableError, match="stood still"):
         await connect(board.settings).shell()
+
+
+async def test_a_host_that_signs_only_with_sha1_needs_the_options_that_ssh_needs(
+    make_board, connect, write_config, tmp_path
+):
+    key = tmp_path / "rsa"
+    execute([require("ssh-keygen"), "-t", "rsa", "-b", "2048", "-N", "", "-f", key], check=True)
+    public = key.with_suffix(".pub").read_text()
+    board = make_board(
+        binds={"/etc/rsa": key},
+        sshd_config="HostKey /etc/rsa\nHostKeyAlgorithms ssh-rsa\nPubkeyAcceptedAlgorithms ssh-rsa",
+    )
+    board.known_hosts.write_text(f"{board.host} {public}")
+    board.authorize(public)
+    settings = replace(board.settings, identity=str(key))
+    for options in ("", "HostKeyAlgorithms +ssh-rsa"):
+        assert not ssh_gets_in(board, write_config(f"IdentityFile {key}\n{options}"))
+        with pytest.raises(ProfdeckError):
+            await connect(settings).shell()
+    # This sshd announces signatures that it then refuses, so SHA-1 has to go first.
+    for keyword in ("PubkeyAcceptedAlgorithms", "PubkeyAcceptedKeyTypes"):
+        options = f"IdentityFile {key}\nHostKeyAlgorithms +ssh-rsa\n{keyword} ^ssh-rsa"
+        assert ssh_gets_in(board, write_config(options))
+        assert await who(connect(settings)) == board.user
 
 
 async def test_the_configs_algorithms_and_address_family_bind(make_board, connect, write_config):

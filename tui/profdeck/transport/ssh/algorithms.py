@@ -20,6 +20,8 @@ class Algorithms:
     ciphers: tuple[str, ...]
     macs: tuple[str, ...]
     host_keys: tuple[str, ...]
+    user_keys: tuple[str, ...]
+    authorities: tuple[str, ...]
 
 
 def allowed_algorithms(options: HostOptions) -> Algorithms:
@@ -31,6 +33,12 @@ def allowed_algorithms(options: HostOptions) -> Algorithms:
             return chosen
         raise directive.error("allows no algorithm that profdeck has")
 
+    keys = [*public_key.get_certificate_algs(), *public_key.get_public_key_algs()]
+    usual_keys = [
+        *public_key.get_default_certificate_algs(),
+        b"ssh-ed25519",
+        *public_key.get_default_public_key_algs(),
+    ]
     return Algorithms(
         key_exchanges=allowed("kexalgorithms", kex.get_kex_algs(), kex.get_default_kex_algs()),
         ciphers=allowed(
@@ -39,14 +47,12 @@ def allowed_algorithms(options: HostOptions) -> Algorithms:
             [*_FAST_CIPHERS, *encryption.get_default_encryption_algs()],
         ),
         macs=allowed("macs", mac.get_mac_algs(), mac.get_default_mac_algs()),
-        host_keys=allowed(
-            "hostkeyalgorithms",
-            [*public_key.get_certificate_algs(), *public_key.get_public_key_algs()],
-            [
-                *public_key.get_default_certificate_algs(),
-                b"ssh-ed25519",
-                *public_key.get_default_public_key_algs(),
-            ],
+        host_keys=allowed("hostkeyalgorithms", keys, usual_keys),
+        user_keys=allowed("pubkeyacceptedalgorithms", keys, usual_keys),
+        authorities=allowed(
+            "casignaturealgorithms",
+            public_key.get_ca_signature_algs(),
+            public_key.get_default_ca_signature_algs(),
         ),
     )
 

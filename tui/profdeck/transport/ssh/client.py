@@ -8,6 +8,7 @@ import asyncssh
 
 from profdeck.model.text import plain
 from profdeck.transport.ssh.keys import Keyring
+from profdeck.transport.ssh.known_hosts import HostKeys
 from profdeck.transport.ssh.questions import Questions
 from profdeck.transport.ssh.route import Hop
 
@@ -23,11 +24,14 @@ class Password:
 
 
 class Client(asyncssh.SSHClient):
-    def __init__(self, hop: Hop, questions: Questions, password: Password) -> None:
+    def __init__(
+        self, hop: Hop, host_keys: HostKeys, questions: Questions, password: Password
+    ) -> None:
         self.unknown_key: asyncssh.SSHKey | None = None
         self.greeted = asyncio.Event()
         """Set once the host has proved its key."""
         self.keyring = Keyring(hop, questions)
+        self._trusted, self._authorities = host_keys.trusted, host_keys.authorities
         self._keys = self.keyring.offers()
         self._who = f"{hop.user}@{hop.hostname}"
         self._questions = questions
@@ -40,9 +44,12 @@ class Client(asyncssh.SSHClient):
     def validate_host_public_key(
         self, host: str, addr: str, port: int, key: asyncssh.SSHKey
     ) -> bool:
-        """asyncssh cannot wait here for the user, so the key is refused and kept to ask about."""
-        self.unknown_key = key
-        return False
+        """asyncssh cannot wait here for the user, so a new key is refused and kept to ask about."""
+        self.unknown_key = None if key in self._trusted else key
+        return self.unknown_key is None
+
+    def validate_host_ca_key(self, host: str, addr: str, port: int, key: asyncssh.SSHKey) -> bool:
+        return key in self._authorities
 
     def begin_auth(self, username: str) -> None:
         self.greeted.set()

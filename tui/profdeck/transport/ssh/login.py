@@ -45,7 +45,7 @@ class Login:
         self._certificates = bool(self._host_keys.authorities)
         try:
             while True:
-                client = Client(hop, questions, self._password)
+                client = Client(hop, self._host_keys, questions, self._password)
                 try:
                     return await self._attempt(client, questions, through, cleanup)
                 except ProfdeckError as error:
@@ -107,12 +107,16 @@ class Login:
             preferred_auth=hop.methods or ["none"],
             gss_host=None,
             x509_trusted_certs=None,
-            known_hosts=(keys.trusted, keys.authorities, keys.revoked),
+            # `client` judges the keys. Given them, asyncssh asks the host for their types alone,
+            # and a key that changed its type would look like a failed key exchange.
+            known_hosts=([], [], keys.revoked),
             host_key_alias=hop.key_alias,
             server_host_key_algs=keys.algorithms(certificates=self._certificates),
             kex_algs=hop.algorithms.key_exchanges,
             encryption_algs=hop.algorithms.ciphers,
             mac_algs=hop.algorithms.macs,
+            pubkey_signature_algs=hop.algorithms.user_keys,
+            ca_signature_algs=hop.algorithms.authorities,
             compression_algs=["none"],
             login_timeout=0,
             keepalive_interval=KEEPALIVE_SECONDS,

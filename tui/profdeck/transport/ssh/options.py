@@ -23,6 +23,7 @@ from profdeck.transport.ssh_config import (
 _REPEATABLE = ("identityfile", "certificatefile")
 _SYNONYMS = {
     "challengeresponseauthentication": "kbdinteractiveauthentication",
+    "pubkeyacceptedkeytypes": "pubkeyacceptedalgorithms",
     # Whichever of the two ways of proxying comes first wins.
     "proxyjump": "proxy",
     "proxycommand": "proxy",
