@@ -11,6 +11,7 @@ LINES = {
     "program output": "frame %d: error 0.02, cache permission denied, no kernels queued\n",
     "ncu progress": '==PROF== Profiling "scale" - %d: 0%%....50%%....100%% - 9 passes\n',
     "repeated warnings": "==WARNING== Pass %d: the launch failed. No space left on device.\n",
+    "repeated errors": "==ERROR== Pass %d: the launch failed. No space left on device.\n",
     "no line feeds": "frame %d: error 0.02, cache permission denied, no kernels queued ",
 }
 

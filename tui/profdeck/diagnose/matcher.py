@@ -60,7 +60,7 @@ def matches(passage: Passage) -> list[Match]:
 
 
 def _first_place(sign: _Sign, passage: Passage) -> Place | None:
-    if sign.kind == "spoken" and not passage.voices:
+    if sign.kind == "spoken" and not passage.has_complaint:
         return None
     fallback = None
     for place in islice(passage.places(sign.phrase), _MOST_PLACES_TRIED):

@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from profdeck.diagnose.phrase import Phrase, squeeze, vocabulary
-from profdeck.diagnose.voice import Voice, complaints
+from profdeck.diagnose.voice import Voice, errors, sure_voice, suspects
 from profdeck.model.text import plain
 
 LONGEST_QUOTE = 400
@@ -41,16 +41,27 @@ class Passage:
         """`text` begins with a line feed that is not the log's."""
         self.text = text
         self._first_line = first_line
+        self._lines = text.replace(b"\r", b"\n")
 
     @cached_property
     def rows(self) -> list[bytes]:
-        return self.text.replace(b"\r", b"\n").split(b"\n")
+        return self._lines.split(b"\n")
 
     @cached_property
-    def voices(self) -> dict[int, Voice]:
-        """The rows where a profiler's complaint begins."""
-        by_row = {self._row_at(offset): voice for offset, voice in complaints(self.text)}
-        return dict(sorted(by_row.items()))
+    def has_complaint(self) -> bool:
+        return bool(self.presumed_rows or sure_voice(self._lines))
+
+    @cached_property
+    def presumed_rows(self) -> set[int]:
+        """The rows that only sound like a profiler's complaint."""
+        rows = set(map(self._row_at, suspects(self._lines)))
+        return {row for row in rows if not self._sure_voice(row)}
+
+    def errors(self) -> Iterator[tuple[int, Voice]]:
+        """The rows where a profiler's error begins, lazily: a log may have millions."""
+        for row, _ in groupby(map(self._row_at, errors(self._lines))):
+            if voice := self._sure_voice(row):
+                yield row, voice
 
     def places(self, phrase: Phrase) -> Iterator[Place]:
         squeezed, starts = self._squeezed
@@ -73,13 +84,13 @@ class Passage:
         for earlier in range(row, max(row - _MOST_WRAPPED_LINES, 0), -1):
             if earlier < row and self.rows[earlier].rstrip()[-1:] in b".!?":
                 break
-            if self.voices.get(earlier, "presumed") != "presumed":
+            if self._sure_voice(earlier):
                 return earlier
-        return row if row in self.voices else None
+        return row if row in self.presumed_rows else None
 
     def voice_at(self, row: int) -> Voice | None:
         message = self.message_at(row)
-        return None if message is None else self.voices[message]
+        return None if message is None else self._sure_voice(message) or "presumed"
 
     def quote(self, first: int, last: int, around: bytes = b"") -> Quote:
         """These rows, fit to print. Of long ones, the part that holds the word `around`."""
@@ -92,14 +103,17 @@ class Passage:
     def line_at(self, offset: int) -> int:
         return self._first_line + self.text.count(b"\n", 1, offset)
 
+    def _sure_voice(self, row: int) -> Voice | None:
+        return sure_voice(b"\n" + self.rows[row])
+
     def _row_at(self, offset: int) -> int:
         return bisect_right(self._row_starts, offset) - 1
 
     @cached_property
     def _row_starts(self) -> list[int]:
-        return [0, *accumulate(len(row) + 1 for row in self.rows)]
+        return [0, *accumulate(map(len, self._lines.splitlines(keepends=True)))]
 
     @cached_property
     def _squeezed(self) -> tuple[bytes, list[int]]:
-        rows = squeeze(self.text.replace(b"\r", b"\n")).split(b"\n")
+        rows = squeeze(self._lines).split(b"\n")
         return b"".join(rows), [0, *accumulate(map(len, rows))]

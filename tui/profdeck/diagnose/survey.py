@@ -47,11 +47,9 @@ def survey(stream: BinaryIO) -> Survey:
             known = found.matches.get(match.cause.id)
             if known is None or _doubt(match) < _doubt(known):
                 found.matches[match.cause.id] = match
-        errors = (row for row, voice in passage.voices.items() if voice in ("error", "untagged"))
-        for row in islice(errors, _MOST_COMPLAINTS - len(found.complaints)):
-            found.complaints[_whole_message(passage, row)] = passage.voices[row]
-        presumed = (row for row, voice in passage.voices.items() if voice == "presumed")
-        for row in islice(presumed, _MOST_COMPLAINTS - len(found.suspects)):
+        for row, voice in islice(passage.errors(), _MOST_COMPLAINTS - len(found.complaints)):
+            found.complaints[_whole_message(passage, row)] = voice
+        for row in sorted(passage.presumed_rows)[: _MOST_COMPLAINTS - len(found.suspects)]:
             found.suspects.append(passage.quote(row, row))
         found.greeted |= greetings(passage.text)
         for chain in islice(error_chains(passage.text), _MOST_TREES_A_PASSAGE):

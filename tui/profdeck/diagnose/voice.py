@@ -1,5 +1,6 @@
 """Telling a profiler's own messages from the program's output, which shares the log."""
 
+import heapq
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -11,10 +12,8 @@ Voice = Literal["error", "warning", "untagged", "presumed"]
 `presumed` is any other line that speaks of both profiling and a failure. A program may do that.
 """
 
-_TAGGED = re.compile(
-    rb"==(?<!===)(?:(?P<error>ERROR==|\d+== Error:|====== Error:)"
-    rb"|WARNING==|\d+== Warning:|====== Warning:)"
-)
+_ERROR = re.compile(rb"==(?<!===)(?:ERROR==|\d+== Error:|====== Error:)")
+_WARNING = re.compile(rb"==(?<!===)(?:WARNING==|\d+== Warning:|====== Warning:)")
 _TAGS = {"ncu": re.compile(r"==[A-Z]+=="), "nvprof": re.compile(r"==\d+== |={8} ")}
 _GREETINGS = {
     "ncu": (b"==PROF==",),
@@ -31,7 +30,7 @@ _FAILURE = re.compile(
 _MOST_MENTIONS = 100
 _LONGEST_LINE = 400
 _UNTAGGED = re.compile(
-    rb"""[\n\r][ \t]{0,40}(?:
+    rb"""\n[ \t]{0,40}(?:
         FATAL\ ERROR: | \*{4}\ Analysis\ failed | (?:Exportation|Export|Importer)\ error
       | Illegal\ --[a-z] | Import\ Failed | ERROR:\ (?:Report|Database\ file)\ | ErrorText\b
       | \[(?:struct\ )?QuadD\w+::tag_ | (?:Dynamic\ exception|terminate\ called)[^\n]{0,99}QuadD
@@ -51,19 +50,30 @@ _REPORT_WRITTEN = (
 )
 
 
-def complaints(text: bytes) -> Iterator[tuple[int, Voice]]:
-    """An offset within each line where a profiler begins to complain, the least sure first."""
-    lowered = text.lower().replace(b"\r", b"\n")
+def sure_voice(lines: bytes) -> Voice | None:
+    """The surest kind of complaint in these lines, each of which follows a line feed."""
+    if _UNTAGGED.search(lines):
+        return "untagged"
+    if _ERROR.search(lines):
+        return "error"
+    return "warning" if _WARNING.search(lines) else None
+
+
+def errors(lines: bytes) -> Iterator[int]:
+    """An offset within each line that begins an error, tagged or not, in order."""
+    tagged = (tag.start() for tag in _ERROR.finditer(lines))
+    return heapq.merge(tagged, (lead.start() + 1 for lead in _UNTAGGED.finditer(lines)))
+
+
+def suspects(lines: bytes) -> Iterator[int]:
+    """An offset within each line that speaks of both profiling and a failure."""
+    lowered = lines.lower()
     for topic in _TOPICS:
         for mention in islice(re.finditer(topic, lowered), _MOST_MENTIONS):
             before = lowered[max(mention.start() - _LONGEST_LINE, 0) : mention.start()]
             after = lowered[mention.start() : mention.start() + _LONGEST_LINE]
             if _FAILURE.search(before.rpartition(b"\n")[2] + after.partition(b"\n")[0]):
-                yield mention.start(), "presumed"
-    for tag in _TAGGED.finditer(text):
-        yield tag.start(), "error" if tag["error"] else "warning"
-    for lead in _UNTAGGED.finditer(text):
-        yield lead.start() + 1, "untagged"
+                yield mention.start()
 
 
 def report_written(text: bytes) -> bool:
