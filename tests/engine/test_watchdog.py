@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,11 +9,12 @@ from profdeck.model.run import Run
 NSYS = "10 profiler 9 10 S 5 256 nsys\n"
 
 
-def watch(tool, *scans):
+def watch(tool, *scans, collecting_from=0):
     watchdog = Watchdog()
-    run = Run(id="r", target="t", started_at="", tool=tool, profile=Profile(), phase="collecting")
     causes = []
-    for scan in scans:
+    for number, scan in enumerate(scans):
+        phase = "collecting" if number >= collecting_from else "starting"
+        run = Run(id="r", target="t", started_at="", tool=tool, profile=Profile(), phase=phase)
         watchdog.read_scan(scan)
         causes = [warning.cause for warning in watchdog.warnings(run)]
     return watchdog, causes
@@ -49,6 +51,35 @@ def test_children_that_outlive_the_program_are_named():
     assert watch("nsys", f"100\n{NSYS}21 program 10 20 S 0 1 daemon\n")[1] == [
         "waiting-for-children"
     ]
+
+
+def test_children_are_named_when_the_program_ends_before_collection_begins():
+    daemon = "21 program 10 21 S 0 1 daemon\nattached 21\n"
+    scans = (
+        f"100\n{NSYS}20 program 10 20 R 0 1 app\nattached 20\n{daemon}",
+        f"102\n{NSYS}{daemon}",
+    )
+
+    assert watch("nsys", *scans, collecting_from=1)[1] == ["waiting-for-children"]
+
+
+@pytest.mark.parametrize(
+    "early",
+    [
+        "10 program 9 10 R 0 1 bash\n",
+        f"{NSYS}11 program 10 10 R 0 1 df\n",
+        f"{NSYS}12 program 10 10 R 0 1 *1Comm\n",
+    ],
+    ids=["the shell", "a helper", "the launcher at birth"],
+)
+@pytest.mark.parametrize("mark", ["attached 20\n", ""], ids=["dynamic", "static"])
+def test_what_runs_before_the_program_is_not_taken_for_it(early, mark):
+    profiler = f"{NSYS}12 profiler 10 10 S 0 1 nsys-launcher\n"
+    running = [f"{n}\n{profiler}20 program 12 20 R 0 1 app\n{mark}" for n in (102, 104)]
+    orphaned = f"106\n{profiler}21 program 12 21 S 0 1 daemon\n"
+
+    assert watch("nsys", f"100\n{early}", *running)[1] == []
+    assert watch("nsys", f"100\n{early}", *running, orphaned)[1] == ["waiting-for-children"]
 
 
 def test_ncu_attached_to_nothing():

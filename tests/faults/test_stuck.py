@@ -5,6 +5,7 @@ import pytest
 from profdeck.engine.follow import leading, watchdog
 from profdeck.model.events import RunObserved
 from tests.faults.gates import PROFILE
+from tests.lab import tools
 from tests.lab.runs import artifacts_of, assert_nothing_left
 from tests.lab.wait import eventually
 
@@ -47,6 +48,18 @@ async def test_the_tree_then_a_child_left_behind_then_a_stall(board, make_client
     assert "waiting-for-children" in [finding["cause"] for finding in run["findings"]]
     assert "report.nsys-rep" in artifacts_of(run)
     assert_nothing_left(board)
+
+
+async def test_a_program_in_its_profilers_session_has_not_ended(make_board, make_client):
+    tools.require("perf")
+    client = make_client(make_board().settings)
+    capture = client.capture(tool="perf", pty=False, command=("sleep", "300"))
+
+    seen = await client.hears(RunObserved, lambda e: "sleep" in [p.name for p in e.processes])
+
+    assert not warns_of("waiting-for-children")(seen)
+    await client.stop(client.store.stored("last"))
+    assert (await capture)["ended_by"] == "stop"
 
 
 @pytest.mark.slow

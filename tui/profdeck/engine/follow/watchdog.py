@@ -36,7 +36,7 @@ class Watchdog:
         self._members: list[_Member] = []
         self._ticks: dict[str, int] = {}
         self._first_scan = self._scanned = self._last_sign = 0.0
-        self._main_pid: int | None = None
+        self._main: Process | None = None
         self._ever_attached = False
         self._page_bytes = _USUAL_PAGE_BYTES
 
@@ -75,7 +75,10 @@ class Watchdog:
         program = [member for member in self._members if member.of_program]
         names = ", ".join(f"{m.process.name} ({m.process.pid})" for m in program[:8])
         stop = f"`profdeck stop {run.id}` ends it and keeps the report."
-        if run.tool != "none" and run.phase == "collecting" and self._only_orphans(program):
+        collecting = run.phase == "collecting"
+        if program:
+            self._consider_as_main(program[0].process, collecting=collecting)
+        if run.tool != "none" and collecting and self._only_orphans(program):
             summary = f"The program has ended, and {run.tool} waits for the children that it left."
             found.append(_warning("waiting-for-children", summary, names, stop))
         waited = self._scanned - self._first_scan
@@ -114,13 +117,25 @@ class Watchdog:
             for member in self._members
         )
 
+    def _consider_as_main(self, oldest: Process, *, collecting: bool) -> None:
+        """A profiler's passing helpers look like the program, and so does its launcher at birth.
+
+        So the program is one that has the profiler's library, or else one that outlasts a scan.
+        """
+        if self._main and self._main.attached:
+            return
+        has_lasted = oldest.cpu is not None
+        if oldest.attached or (collecting and has_lasted and self._main is None):
+            self._main = oldest
+
     def _only_orphans(self, program: list[_Member]) -> bool:
         if not program:
             return False
         living = {member.process.pid for member in self._members}
-        self._main_pid = self._main_pid or program[0].process.pid
-        leaderless = all(member.session not in living for member in program)
-        return self._main_pid not in living or leaderless
+        # Without a pty the profiler leads no session, and the program may share the one it is in.
+        led = living | {member.session for member in self._members if not member.of_program}
+        leaderless = all(member.session not in led for member in program)
+        return leaderless or (self._main is not None and self._main.pid not in living)
 
 
 def _warning(cause: str, summary: str, evidence: str | None, fix: str | None) -> Finding:
