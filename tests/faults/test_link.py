@@ -10,6 +10,7 @@ import pytest
 
 from profdeck.engine.follow import leading
 from profdeck.model.events import LinkChanged, RunChanged, RunObserved, Sampled
+from profdeck.telemetry import live
 from profdeck.transport.ssh import channel, login
 from tests.faults.gates import PHASES, PROFILE
 from tests.lab.link import Relay
@@ -90,6 +91,22 @@ async def test_two_channels_are_enough_to_watch_follow_stop_and_fetch(make_board
     ticks = re.findall(r"tick \d+", log_of(run))
     assert ticks == [f"tick {number}" for number in range(len(ticks))]
     assert_nothing_left(board)
+
+
+async def test_a_target_too_busy_for_a_first_sample_is_tried_again(board, make_client, monkeypatch):
+    monkeypatch.setattr(live, "_PATIENCE_S", 3)
+    mute = "case $* in *interval=*) [ -e ~/calm ] || exec cat >&2 ;; esac"
+    board.write("/usr/local/bin/awk", f'#!/bin/sh\n{mute}\nexec /usr/bin/awk "$@"\n')
+    board.as_root("chmod 755 /usr/local/bin/awk")
+    client = make_client(board.settings)
+    watching = asyncio.ensure_future(client.watch(client.board))
+
+    down = await client.hears(LinkChanged, is_down)
+    board.write("~/calm", "")
+    await client.hears(Sampled)
+
+    watching.cancel()
+    assert down.problem.summary == "The telemetry sampler gave no sample in 3 s."
 
 
 async def test_slow_checksums_on_the_only_channel_hold_up_no_fetch(

@@ -8,8 +8,8 @@ from profdeck.cli.session import run_with_engine
 from profdeck.cli.stats_forms import FORMS, Form
 from profdeck.engine.engine import Engine
 from profdeck.engine.launch.containers import telemetry_shell
-from profdeck.engine.target import Target, backoff
-from profdeck.model.errors import InputError, ProfdeckError, UnreachableError
+from profdeck.engine.target import Target, backoff, may_pass
+from profdeck.model.errors import InputError, ProfdeckError
 from profdeck.telemetry.live import stream
 from profdeck.telemetry.sampler import SHORTEST_INTERVAL_S
 
@@ -52,8 +52,8 @@ async def _print_samples(target: Target, form: Form, count: int | None, interval
                     printed, was_up = printed + 1, True
                     if printed == count:
                         return
-        except UnreachableError as error:
-            if count or not printed:
+        except ProfdeckError as error:
+            if count or not printed or not may_pass(error):
                 raise
             if was_up:
                 output.say(f"{target.name}: {error.finding.summary} Trying again until it answers.")

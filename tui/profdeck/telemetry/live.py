@@ -41,13 +41,14 @@ async def _restarting(
 ) -> AsyncGenerator[Sample, None]:
     """The sampler's samples. If it dies or hangs: the last one marked stale, and a new sampler."""
     while True:
-        last = None
+        last, began = None, time.monotonic()
         async with shell.start(SAMPLER, settings) as channel:
             async with aclosing(_samples(channel, interval)) as samples:
                 async for last in samples:
                     yield last
             if last is None:
-                raise await _failure(channel)
+                timed_out = time.monotonic() - began >= _PATIENCE_S
+                raise _silence() if timed_out else await _failure(channel)
         yield _all_stale(last)
         await asyncio.sleep(_RESTART_PAUSE_S)
 
@@ -79,6 +80,14 @@ async def _read(channel: Channel, deadline: float) -> bytes:
         return await wait_for(channel.read(), deadline - time.monotonic())
     except asyncio.TimeoutError:
         return b""
+
+
+def _silence() -> ProfdeckError:
+    return ProfdeckError(
+        f"The telemetry sampler gave no sample in {_PATIENCE_S} s.",
+        "Look on the target for a full load or a hung sensor, then try again.",
+        cause="stalled",
+    )
 
 
 async def _failure(channel: Channel) -> ProfdeckError:
