@@ -97,7 +97,6 @@ async def test_a_target_too_busy_for_a_first_sample_is_tried_again(board, make_c
     monkeypatch.setattr(live, "_PATIENCE_S", 3)
     mute = "case $* in *interval=*) [ -e ~/calm ] || exec cat >&2 ;; esac"
     board.write("/usr/local/bin/awk", f'#!/bin/sh\n{mute}\nexec /usr/bin/awk "$@"\n')
-    board.as_root("chmod 755 /usr/local/bin/awk")
     client = make_client(board.settings)
     watching = asyncio.ensure_future(client.watch(client.board))
 
